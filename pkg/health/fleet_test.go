@@ -202,7 +202,7 @@ func TestANewNameIsNoticedSoon(t *testing.T) {
 		{headName, "fd00::1", "[fd00::1]:1", false, 3500 * time.Millisecond},
 	} {
 		var delays []time.Duration
-		for moment := time.Second; moment < 100*time.Second; moment += 331 * time.Millisecond {
+		for moment := time.Second; moment < 25*time.Second; moment += 79 * time.Millisecond {
 			w := (&world{records: headAt(from(moment, c.ip)), dropsAAAA: c.dropsAAAA}).wait(t, c.host, moment+8*time.Second)
 			require.Contains(t, w.firstDial, c.endpoint, c)
 			delays = append(delays, w.firstDial[c.endpoint]-moment)

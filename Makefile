@@ -1,0 +1,81 @@
+VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo dev)
+IMAGE ?= localhost/gcs-waiter:dev
+
+# grpcnotrace leaves out gRPC's debug pages, and with them 2.7 MB.
+BUILD := CGO_ENABLED=0 go build -trimpath -tags grpcnotrace -ldflags '-s -w -X main.release=$(VERSION)'
+# The race detector needs a C compiler; without one the tests still run.
+RACE := $(if $(filter 1,$(shell go env CGO_ENABLED)),-race)
+tool = "$$(scripts/tool $(1))/bin/$(1)"
+# A suite runs in network, mount and PID namespaces of its own.
+suite = go test -count=1 -v -timeout 25m -tags suite -exec $(CURDIR)/scripts/isolate $(ARGS) ./test/$(1)
+RAYS := ray-1.13.0 ray-2.0.0 ray-2.37.0 ray-2.54.0
+
+.PHONY: help build demo test fuzz lint generate check-generated test-ray test-causes test-kubernetes test-image bench images image snapshot release govulncheck clean
+
+help: ## List the targets
+	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  %-16s %s\n", $$1, $$2 }' Makefile
+
+build: ## Build the static binary, bin/gcs-waiter
+	$(BUILD) -o bin/gcs-waiter ./cmd/gcs-waiter
+
+demo: build ## Show a whole wait against a stand-in GCS (needs only Go)
+	@go run ./internal/standin/demo bin/gcs-waiter
+
+test: ## Run the quick tests (needs only Go)
+	go test $(RACE) ./...
+
+fuzz: ## Fuzz the address parser and the node list decoder
+	go test ./pkg/health -run '^$$' -fuzz FuzzParseAddress -fuzztime 10s
+	go test ./pkg/health -run '^$$' -fuzz FuzzNodeTally -fuzztime 10s
+
+lint: ## Run go vet, golangci-lint and actionlint
+	go vet -tags suite ./...
+	$(call tool,golangci-lint) run
+	$(call tool,actionlint) .github/workflows/*.yaml
+
+generate: ## Regenerate the protobuf code
+	buf=$(call tool,buf) && cd internal/raypb && "$$buf" generate
+
+check-generated: generate ## Fail if the protobuf code or go.mod is out of date
+	git diff --exit-code internal/raypb
+	go mod tidy -diff
+
+test-ray: build ## Test against four versions of real Ray
+	scripts/tool $(RAYS)
+	$(call suite,ray)
+
+test-causes: build ## Bring about every cause of failure, with real peers
+	scripts/tool ray-2.54.0 redis nginx
+	$(call suite,causes)
+
+test-kubernetes: build ## Test deploy/ against a real API server, KubeRay and Ray
+	scripts/tool ray-2.54.0 kubernetes kuberay prometheus
+	$(call suite,kubernetes)
+
+test-image: build ## Build the image without a registry, and run it
+	scripts/tool ray-2.54.0
+	go mod download
+	$(call suite,image)
+
+bench: build ## Measure against the alternatives, and rewrite docs/performance.md (15 minutes)
+	scripts/tool ray-2.54.0 grpc-health-probe
+	$(call suite,bench)
+
+images: build ## Redraw the README's pictures from real runs
+	scripts/tool ray-2.54.0
+	$(call suite,pictures)
+
+image: ## Build IMAGE for amd64 and arm64; PUSH=1 pushes it too
+	VERSION=$(VERSION) scripts/image $(IMAGE)
+
+snapshot: ## Build the release archives into dist/, without publishing
+	$(call tool,goreleaser) release --snapshot --clean
+
+release: ## Publish the archives of the current tag
+	$(call tool,goreleaser) release --clean
+
+govulncheck: ## Look for known vulnerabilities (asks vuln.go.dev)
+	$(call tool,govulncheck) -tags grpcnotrace ./cmd/gcs-waiter
+
+clean: ## Remove what was built
+	rm -rf bin dist
