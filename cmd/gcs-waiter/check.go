@@ -1,7 +1,10 @@
 package main
 
 import (
+	"strings"
+
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
 	"github.com/gcs-waiter/gcs-waiter/pkg/health"
 	"github.com/gcs-waiter/gcs-waiter/pkg/report"
@@ -36,5 +39,9 @@ the cluster that "ray start" recorded on this machine.`,
 	cmd.Flags().StringVar(&s.component, "component", "", "also require a recent heartbeat from this `NAME`, such as ray_client_server")
 	cmd.Flags().BoolVar(&s.skipVersionCheck, "skip-version-check", false, "ignore --ray-version")
 	cmd.Flags().String("redis-password", "", "ignored; old scripts pass it")
+	// Ray 1.13 and 2.0 spell it --redis_password.
+	cmd.Flags().SetNormalizeFunc(func(_ *pflag.FlagSet, name string) pflag.NormalizedName {
+		return pflag.NormalizedName(strings.Replace(name, "redis_password", "redis-password", 1))
+	})
 	return cmd
 }

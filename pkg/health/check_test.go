@@ -78,7 +78,7 @@ func TestPeersThatAreNotAReadyGCS(t *testing.T) {
 		"other grpc":      {fails(codes.Unimplemented, ""), "gcs", OtherGRPCOnPort, "another gRPC server"},
 		"ray client":      {fails(codes.Unimplemented, "Method not found!"), "gcs", RayClientOnPort, "Ray Client"},
 		"grpc error":      {fails(codes.Internal, "oops"), "gcs", GCSError, "oops"},
-		"status in reply": {gcs(standin.Behaviour{Status: &raypb.Status{Code: 5, Message: []byte("no store")}}), "gcs", GCSError, "status 5: no store"},
+		"status in reply": {gcs(standin.Behaviour{Status: &raypb.Status{Code: 5, Message: []byte("no store")}}), "gcs", GCSError, `status 5, message "no store"`},
 		"huge reply":      {gcs(standin.Behaviour{Version: strings.Repeat("9", maxReplyBytes)}), "gcs", UnknownProtocol, "larger than max"},
 		"ssh":             {says("SSH-2.0-OpenSSH_9.2\r\n"), "grpc", UnknownProtocol, "SSH-2.0"},
 		"endless garbage": {peers.Start(t, peers.Repeats("", "\xfe\x1b[2J", 0)), "grpc", UnknownProtocol, `\xfe\x1b[2J`},

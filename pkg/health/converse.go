@@ -71,7 +71,7 @@ func (c *checker) explainStatus(v *visit, status *raypb.Status) *Failure {
 	if status.GetCode() == raypb.StatusOK {
 		return nil
 	}
-	err := fmt.Errorf("status %d: %s", status.GetCode(), c.token.redact(string(status.GetMessage())))
+	err := fmt.Errorf("status %d, message \"%s\"", status.GetCode(), c.token.redact(string(status.GetMessage())))
 	return failf(GCSError, err, "the GCS at %s answered with the error status %d", v.endpoint, status.GetCode())
 }
 

@@ -33,9 +33,13 @@ func (a answer) notFound() bool {
 	return otherFamily || (isDNS && dnsErr.IsNotFound)
 }
 
+func (a answer) isFailing() bool {
+	return a.err != nil && !a.notFound()
+}
+
 // digest is equal for answers that say the same about one address family.
 func (a answer) digest(ipv6 bool) string {
-	if a.err != nil && !a.notFound() {
+	if a.isFailing() {
 		return "failing"
 	}
 	ips := slices.DeleteFunc(slices.Clone(a.ips), func(ip netip.Addr) bool { return ip.Is6() != ipv6 })

@@ -60,6 +60,9 @@ func (t *nameTracker) lookUp(ctx context.Context) {
 	if !t.nextPeek.After(time.Now()) {
 		t.nextPeek = t.after(t.nextPeek, peekQueryGap)
 	}
+	if found.isFailing() {
+		queries *= 2 // spare a name server in trouble; a peek will notice its recovery
+	}
 	t.nextFull = t.after(t.nextFull, time.Duration(queries)*fullQueryGap)
 }
 

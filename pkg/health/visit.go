@@ -7,6 +7,7 @@ import (
 	"errors"
 	"net"
 	"net/netip"
+	"slices"
 	"syscall"
 )
 
@@ -53,7 +54,8 @@ func explainDial(endpoint netip.AddrPort, err error) *Failure {
 		return closedByPeer(endpoint, err)
 	case errno == syscall.EPERM || errno == syscall.EACCES:
 		return failf(PacketsDropped, err, "a firewall on this machine blocks packets to %s", endpoint)
-	case errno == syscall.EHOSTUNREACH || errno == syscall.ENETUNREACH || errno == syscall.EHOSTDOWN || errno == syscall.ENETDOWN:
+	// EINVAL is a blackhole route, which some network plugins leave for a pod that is gone.
+	case slices.Contains([]syscall.Errno{syscall.EHOSTUNREACH, syscall.ENETUNREACH, syscall.EHOSTDOWN, syscall.ENETDOWN, syscall.EINVAL}, errno):
 		return failf(NoRoute, err, "there is no route to %s", endpoint)
 	case endpoint.Addr().Is6() && (errno == syscall.EADDRNOTAVAIL || errno == syscall.EAFNOSUPPORT):
 		return failf(NoRoute, err, "there is no route to %s: this machine has no IPv6 address to reach it from", endpoint)
