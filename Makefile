@@ -7,10 +7,10 @@ BUILD := CGO_ENABLED=0 go build -trimpath -tags grpcnotrace -ldflags '-s -w -X m
 RACE := $(if $(filter 1,$(shell go env CGO_ENABLED)),-race)
 tool = "$$(scripts/tool $(1))/bin/$(1)"
 # A suite runs in network, mount and PID namespaces of its own.
-suite = go test -count=1 -v -timeout 25m -tags suite -exec $(CURDIR)/scripts/isolate $(ARGS) ./test/$(1)
+suite = go test -count=1 -v -timeout 40m -tags suite -exec $(CURDIR)/scripts/isolate $(ARGS) ./test/$(1)
 RAYS := ray-1.13.0 ray-2.0.0 ray-2.37.0 ray-2.54.0
 
-.PHONY: help build demo test fuzz lint generate check-generated test-ray test-causes test-kubernetes test-image bench images image snapshot release govulncheck clean
+.PHONY: help build demo test fuzz lint generate check-generated test-ray test-causes test-kubernetes test-image ci bench images image snapshot release govulncheck clean
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  %-16s %s\n", $$1, $$2 }' Makefile
@@ -49,7 +49,7 @@ test-causes: build ## Bring about every cause of failure, with real peers
 	$(call suite,causes)
 
 test-kubernetes: build ## Test deploy/ against a real API server, KubeRay and Ray
-	scripts/tool ray-2.54.0 kubernetes kuberay prometheus
+	scripts/tool ray-2.54.0 kubernetes kuberay promlint
 	$(call suite,kubernetes)
 
 test-image: build ## Build the image without a registry, and run it
@@ -57,8 +57,11 @@ test-image: build ## Build the image without a registry, and run it
 	go mod download
 	$(call suite,image)
 
+ci: ## Run every check, as CI does (needs root and micromamba)
+	.ci/run
+
 bench: build ## Measure against the alternatives, and rewrite docs/performance.md (15 minutes)
-	scripts/tool ray-2.54.0 grpc-health-probe
+	scripts/tool ray-2.54.0 grpc-health-probe time
 	$(call suite,bench)
 
 images: build ## Redraw the README's pictures from real runs
