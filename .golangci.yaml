@@ -13,10 +13,13 @@ linters:
     presets: [std-error-handling]
     rules:
       # Tests run programs and share files on purpose.
-      - path: (_test\.go|^test/|^internal/(peers|standin)/)
+      - path: (_test\.go|test/lab/|internal/(peers|standin)/)
         linters: [gosec]
       # Jitter needs no strong randomness, and reading the files that users name is the job.
-      - text: "G404|G304"
+      - text: "G404|G304|G703"
+        linters: [gosec]
+      # errcheck finds unhandled errors, and knows that Close may go unchecked.
+      - text: G104
         linters: [gosec]
 
 formatters:

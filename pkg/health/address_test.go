@@ -17,7 +17,7 @@ var goodAddresses = map[string]string{
 	"host":                    "host:6379",
 	"HOST":                    "HOST:6379",
 	"host.":                   "host.:6379",
-	" host:1 \r\n":            "host:1",
+	"  host:1 \r\n":           "host:1",
 	`"host:1"`:                "host:1",
 	"'host:1'":                "host:1",
 	"\ufeff“host:1”\u00a0":    "host:1",

@@ -106,7 +106,7 @@ func (s *nameService) lookupBoth(ctx context.Context, name string, preferIPv6 bo
 		grace = graceAfterAddresses
 	}
 	defer time.AfterFunc(grace, cancel).Stop()
-	if ips := append(preferred.ips, (<-otherDone).ips...); len(ips) > 0 {
+	if ips := slices.Concat(preferred.ips, (<-otherDone).ips); len(ips) > 0 {
 		return answer{ips: ips}
 	}
 	if isTimeout(preferred.err) {

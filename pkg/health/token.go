@@ -9,7 +9,7 @@ import (
 	"strings"
 )
 
-const projectedTokenPath = "/var/run/secrets/ray.io/serviceaccount/token"
+const projectedTokenPath = "/var/run/secrets/ray.io/serviceaccount/token" //nolint:gosec // A path, not a secret.
 
 var errTokenCharacters = errors.New("a token must be printable ASCII, with no byte order mark")
 

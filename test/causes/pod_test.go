@@ -22,7 +22,7 @@ func TestTheBinaryStandsAlone(t *testing.T) {
 	require.NoError(t, err)
 	defer file.Close()
 	assert.False(t, slices.ContainsFunc(file.Progs, func(p *elf.Prog) bool { return p.Type == elf.PT_INTERP }), "it is static")
-	assert.False(t, strings.Contains(lab.Read(t, lab.Binary), "internal/standin"), "the stand-in is not shipped")
+	assert.Zero(t, strings.Count(lab.Read(t, lab.Binary), "internal/standin"), "the stand-in is not shipped")
 
 	// Not even /proc is there.
 	root := lab.Dir(t)

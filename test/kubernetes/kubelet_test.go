@@ -6,7 +6,6 @@ import (
 	"cmp"
 	"encoding/base64"
 	"fmt"
-	"maps"
 	"regexp"
 	"strings"
 	"testing"
@@ -94,7 +93,7 @@ func (k *kubelet) exec(name string, command []any, extraEnv ...string) *lab.Proc
 		box.Mounts[at[string](mount, "mountPath")] = k.volumes[at[string](mount, "name")]
 	}
 	env := k.environment(spec)
-	for name, value := range maps.All(env) {
+	for name, value := range env {
 		box.Env = append(box.Env, name+"="+value)
 	}
 	box.Env = append(box.Env, extraEnv...)

@@ -44,7 +44,8 @@ for name, age in ("fresh", -3600), ("stale", 11):
 		} {
 			theirs := head.Start(t, slices.Concat([]string{"ray", "health-check"}, common, c.args)...)
 			ours := head.Start(t, slices.Concat([]string{"/gcs-waiter", "check"}, common, c.args)...)
-			assert.Equal(t, c.codes, [2]int{theirs.Wait(), ours.Wait()}, c.args)
+			exited := [2]int{theirs.Wait(), ours.Wait()}
+			assert.Equal(t, c.codes, exited, c.args)
 		}
 	})
 }
