@@ -2,31 +2,33 @@ VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo dev)
 IMAGE ?= localhost/gcs-waiter:dev
 
 # grpcnotrace leaves out gRPC's debug pages, and with them 2.7 MB.
-BUILD := CGO_ENABLED=0 go build -trimpath -tags grpcnotrace -ldflags '-s -w -X main.release=$(VERSION)'
-# The race detector needs a C compiler; without one the tests still run.
-RACE := $(if $(filter 1,$(shell go env CGO_ENABLED)),-race)
+# The build, the demo and the quick tests share these flags, and so what is compiled.
+go = CGO_ENABLED=0 go $(1) -trimpath -tags grpcnotrace
 tool = "$$(scripts/tool $(1))/bin/$(1)"
 # A suite runs in network, mount and PID namespaces of its own.
 suite = go test -count=1 -v -timeout 40m -tags suite -exec $(CURDIR)/scripts/isolate $(ARGS) ./test/$(1)
 RAYS := ray-1.13.0 ray-2.0.0 ray-2.37.0 ray-2.54.0
 
-.PHONY: help build demo test fuzz lint generate check-generated test-ray test-causes test-kubernetes test-image ci bench images image snapshot release govulncheck clean
+.PHONY: help build demo test test-race fuzz lint generate check-generated test-ray test-causes test-kubernetes test-image ci bench images image snapshot release govulncheck clean
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  %-16s %s\n", $$1, $$2 }' Makefile
 
 build: ## Build the static binary, bin/gcs-waiter
-	$(BUILD) -o bin/gcs-waiter ./cmd/gcs-waiter
+	$(call go,build) -ldflags '-s -w -X main.release=$(VERSION)' -o bin/gcs-waiter ./cmd/gcs-waiter
 
 demo: build ## Show a whole wait against a stand-in GCS (needs only Go)
-	@go run ./internal/standin/demo bin/gcs-waiter
+	@$(call go,run) ./internal/standin/demo bin/gcs-waiter
 
 test: ## Run the quick tests (needs only Go)
-	go test $(RACE) ./...
+	$(call go,test) ./...
+
+test-race: ## Run the quick tests under the race detector (needs a C compiler)
+	go test -race ./...
 
 fuzz: ## Fuzz the address parser and the node list decoder
-	go test ./pkg/health -run '^$$' -fuzz FuzzParseAddress -fuzztime 10s
-	go test ./pkg/health -run '^$$' -fuzz FuzzNodeTally -fuzztime 10s
+	$(call go,test) ./pkg/health -run '^$$' -fuzz FuzzParseAddress -fuzztime 10s
+	$(call go,test) ./pkg/health -run '^$$' -fuzz FuzzNodeTally -fuzztime 10s
 
 lint: ## Run go vet, golangci-lint and actionlint
 	go vet -tags suite ./...
@@ -60,7 +62,7 @@ test-image: build ## Build the image without a registry, and run it
 ci: ## Run every check, as CI does (needs root and micromamba)
 	.ci/run
 
-bench: build ## Measure against the alternatives, and rewrite docs/performance.md (15 minutes)
+bench: build ## Measure against the alternatives, and rewrite docs/performance.md (25 minutes)
 	scripts/tool ray-2.54.0 grpc-health-probe time
 	$(call suite,bench)
 
