@@ -62,6 +62,17 @@ func TestWithoutKubeRay(t *testing.T) {
 	assert.Equal(t, "GCS is ready.\n", plain.initialise())
 	assert.Equal(t, "GCS is ready.\n", withInit.initialise())
 
+	t.Run("job", func(t *testing.T) {
+		created := parse(t, c.kubectl(t, "", "create", "-nml", "-ojson", "-f", lab.Path("deploy/examples/job.yaml")))[0]
+		job := c.newKubelet(t, c.admit(t, "ml", at[object](created, "spec", "template")), "ray-head")
+		waiter := job.start("gcs-waiter").Await("1 of 3 nodes")
+		for range 2 {
+			plain.start("ray-worker").Await(lab.RayStarted)
+		}
+		assert.Contains(t, waiter.Exits(0), "Cluster is ready: 3 of 3 nodes.")
+		job.start("main").Exits(0)
+	})
+
 	t.Run("values", func(t *testing.T) {
 		const awkward = "--faq-url=a: b\n- {c} #\"d\""
 		values := lab.Write(t, t.TempDir(), "values.json", asJSON(t, object{"gcs-waiter": object{
