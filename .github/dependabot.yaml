@@ -10,6 +10,9 @@ updates:
     schedule: {interval: monthly}
     allow:
       - {dependency-name: github.com/ray-project/kuberay/ray-operator, dependency-type: all}
+  - package-ecosystem: gomod
+    directory: /test/promlint
+    schedule: {interval: monthly}
   - package-ecosystem: docker
     directory: /
     schedule: {interval: weekly}
