@@ -7,7 +7,9 @@ builds:
     goos: [linux, darwin]
     goarch: [amd64, arm64]
     flags: [-trimpath]
+    # The Makefile explains these two.
     tags: [grpcnotrace]
+    gcflags: [all=-l]
     ldflags: ["-s -w -X main.release=v{{ .Version }}"]
     mod_timestamp: "{{ .CommitTimestamp }}"
 

@@ -9,8 +9,9 @@ COPY pkg pkg
 ARG TARGETOS
 ARG TARGETARCH
 ARG VERSION=dev
+# The Makefile explains these flags.
 RUN CGO_ENABLED=0 GOOS=$TARGETOS GOARCH=$TARGETARCH \
-    go build -trimpath -tags grpcnotrace -ldflags "-s -w -X main.release=$VERSION" -o /gcs-waiter ./cmd/gcs-waiter
+    go build -trimpath -tags grpcnotrace -gcflags=all=-l -ldflags "-s -w -X main.release=$VERSION" -o /gcs-waiter ./cmd/gcs-waiter
 
 FROM scratch
 ARG VERSION=dev

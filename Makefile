@@ -1,9 +1,11 @@
 VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo dev)
 IMAGE ?= localhost/gcs-waiter:dev
+BINARY ?= bin/gcs-waiter
 
-# grpcnotrace leaves out gRPC's debug pages, and with them 2.7 MB.
-# The build, the demo and the quick tests share these flags, and so what is compiled.
-go = CGO_ENABLED=0 go $(1) -trimpath -tags grpcnotrace
+# Most of our memory is the binary's own pages, so it is built small: without
+# gRPC's debug pages (2.7 MB) and without inlining (0.9 MB). The demo and the
+# quick tests use the same flags, so that everything is compiled once.
+GO := CGO_ENABLED=0 GOFLAGS="$$GOFLAGS -trimpath -tags=grpcnotrace -gcflags=all=-l" go
 tool = "$$(scripts/tool $(1))/bin/$(1)"
 # A suite runs in network, mount and PID namespaces of its own.
 suite = go test -count=1 -v -timeout 40m -tags suite -exec $(CURDIR)/scripts/isolate $(ARGS) ./test/$(1)
@@ -15,20 +17,20 @@ help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  %-16s %s\n", $$1, $$2 }' Makefile
 
 build: ## Build the static binary, bin/gcs-waiter
-	$(call go,build) -ldflags '-s -w -X main.release=$(VERSION)' -o bin/gcs-waiter ./cmd/gcs-waiter
+	$(GO) build -ldflags '-s -w -X main.release=$(VERSION)' -o $(BINARY) ./cmd/gcs-waiter
 
 demo: build ## Show a whole wait against a stand-in GCS (needs only Go)
-	@$(call go,run) ./internal/standin/demo bin/gcs-waiter
+	@$(GO) run ./internal/standin/demo $(BINARY)
 
 test: ## Run the quick tests (needs only Go)
-	$(call go,test) ./...
+	$(GO) test ./...
 
 test-race: ## Run the quick tests under the race detector (needs a C compiler)
 	go test -race ./...
 
 fuzz: ## Fuzz the address parser and the node list decoder
-	$(call go,test) ./pkg/health -run '^$$' -fuzz FuzzParseAddress -fuzztime 10s
-	$(call go,test) ./pkg/health -run '^$$' -fuzz FuzzNodeTally -fuzztime 10s
+	$(GO) test ./pkg/health -run '^$$' -fuzz FuzzParseAddress -fuzztime 10s
+	$(GO) test ./pkg/health -run '^$$' -fuzz FuzzNodeTally -fuzztime 10s
 
 lint: ## Run go vet, golangci-lint and actionlint
 	go vet -tags suite ./...

@@ -33,9 +33,8 @@ func TestMain(m *testing.M) {
 		log.Fatal(err)
 	}
 	binary = filepath.Join(dir, "gcs-waiter")
-	build := exec.Command("go", "build", "-trimpath", "-tags", "grpcnotrace", "-o", binary, ".")
-	build.Env = append(os.Environ(), "CGO_ENABLED=0")
-	if output, err := build.CombinedOutput(); err != nil {
+	// Under "make test", GOFLAGS makes this the build that we ship.
+	if output, err := exec.Command("go", "build", "-o", binary, ".").CombinedOutput(); err != nil {
 		log.Fatalf("%v\n%s", err, output)
 	}
 	code := m.Run()

@@ -19,6 +19,9 @@ type checker struct {
 	keyring *keyring
 	token   *token
 	look    secondLook
+	// credentials describes keyring and token, which need no reading until reloadAt.
+	credentials string
+	reloadAt    time.Time
 }
 
 func newChecker(config Config) *checker {
@@ -36,6 +39,9 @@ func (c *checker) attempt(parent context.Context) Result {
 		visited = c.visitAll(ctx, visited.trail, ips)
 		c.lookAgain(parent, &visited)
 	}
+	if visited.connected {
+		c.reloadAt = time.Time{}
+	}
 	result := visited.Result
 	if result.Failure != nil {
 		result.Failure = result.Failure.finish(result.Address, c.config.inPod)
@@ -46,6 +52,10 @@ func (c *checker) attempt(parent context.Context) Result {
 	result.Duration = time.Since(start)
 	return result
 }
+
+// unusedCredentialsLife is how long the files go unread while no peer accepts a
+// connection. Reading them costs half as much as such an attempt.
+const unusedCredentialsLife = 5 * time.Second
 
 // prepare takes the steps that come before any connection. It returns the
 // addresses to try, or nil after a failure.
@@ -59,13 +69,15 @@ func (c *checker) prepare(ctx context.Context, t *trail) []netip.Addr {
 	}
 	t.pass("address", describeAddress(t.Address))
 
-	loaded, failure := c.loadCredentials()
-	if failure != nil {
-		t.fail("credentials", failure)
-		return nil
+	if now := time.Now(); !now.Before(c.reloadAt) {
+		if c.credentials, failure = c.loadCredentials(); failure != nil {
+			t.fail("credentials", failure)
+			return nil
+		}
+		c.reloadAt = now.Add(unusedCredentialsLife)
 	}
-	if loaded != "" {
-		t.pass("credentials", loaded)
+	if c.credentials != "" {
+		t.pass("credentials", c.credentials)
 	}
 
 	if ip, err := netip.ParseAddr(t.Address.Host); err == nil {

@@ -19,6 +19,9 @@ import (
 	"github.com/gcs-waiter/gcs-waiter/internal/raypb"
 )
 
+// bufferBytes fits a whole CheckAlive. gRPC would take 32 KiB each way, at every attempt.
+const bufferBytes = 2 << 10
+
 // client makes gRPC calls over one connection that is already open.
 type client struct {
 	channel *grpc.ClientConn
@@ -41,6 +44,8 @@ func newClient(conn net.Conn, authority string, token *token, timeout time.Durat
 		grpc.WithNoProxy(),
 		grpc.WithDisableRetry(),
 		grpc.WithConnectParams(grpc.ConnectParams{Backoff: grpcbackoff.DefaultConfig, MinConnectTimeout: timeout}),
+		grpc.WithReadBufferSize(bufferBytes),
+		grpc.WithWriteBufferSize(bufferBytes),
 		grpc.WithMaxHeaderListSize(maxHeaderBytes),
 		grpc.WithDefaultCallOptions(grpc.MaxCallRecvMsgSize(maxReplyBytes)),
 	)

@@ -19,7 +19,7 @@ var ErrNoAddress = errors.New("no GCS address")
 //
 // An empty address is taken from RAY_ADDRESS, else from FQ_RAY_IP and RAY_PORT.
 // So is "auto", which falls back on the cluster recorded on this machine.
-// No file is read yet: each attempt does that.
+// No file is read yet: the attempts do that.
 func ConfigFromEnv(address string) (Config, error) {
 	config := Config{inPod: env("KUBERNETES_SERVICE_HOST") != ""}
 	var err error

@@ -7,6 +7,8 @@ import (
 	"strings"
 	"syscall"
 	"testing"
+	"testing/synctest"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -139,6 +141,21 @@ func TestTokenIsReadAtEveryAttempt(t *testing.T) {
 	requireCause(t, c.attempt(t.Context()), TokenRefused, path)
 	writeFile(t, path, "new")
 	assert.Nil(t, c.attempt(t.Context()).Failure)
+}
+
+func TestFilesAreReadNowAndThenWhileNothingAccepts(t *testing.T) {
+	path := writeFile(t, filepath.Join(t.TempDir(), "token"), "token")
+	c := newChecker(configFor(t, "10.0.0.1:1", "RAY_AUTH_MODE=token", "RAY_AUTH_TOKEN_PATH="+path))
+	c.dial = (&world{firstDial: map[string]time.Duration{}}).dial
+	synctest.Test(t, func(t *testing.T) {
+		requireCause(t, c.attempt(t.Context()), ConnectionRefused, "refused")
+		writeFile(t, path, "")
+		requireCause(t, c.attempt(t.Context()), ConnectionRefused, "refused")
+		time.Sleep(unusedCredentialsLife)
+		requireCause(t, c.attempt(t.Context()), FileUnusable, "is empty")
+		writeFile(t, path, "token")
+		requireCause(t, c.attempt(t.Context()), ConnectionRefused, "refused")
+	})
 }
 
 func TestPrintingAConfigHidesTheToken(t *testing.T) {

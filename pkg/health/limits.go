@@ -6,7 +6,7 @@ import "time"
 // hard one waiter may press them; docs/performance.md has the reasons.
 const (
 	// second is the unit of every limit. The benchmark builds a binary with a
-	// shorter one, to make 100,000 attempts in a minute.
+	// shorter one, to make 100,000 attempts in minutes.
 	second = time.Second
 
 	// eagerPhase is how long a head can be expected to be still starting.

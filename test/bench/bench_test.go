@@ -47,8 +47,8 @@ func TestBench(t *testing.T) {
 		name string
 		run  func(*testing.T)
 	}{
-		{"once", b.once}, {"delay", b.delay}, {"dns", b.dns}, {"cpu", b.cpu}, {"soak", b.soak},
-		{"serve", b.serve}, {"fleet", b.fleet}, {"nodes", b.nodes},
+		{"once", b.once}, {"delay", b.delay}, {"dns", b.dns}, {"cpu", b.cpu},
+		{"serve", b.serve}, {"fleet", b.fleet}, {"nodes", b.nodes}, {"soak", b.soak},
 	}
 	ran := 0
 	for _, part := range parts {

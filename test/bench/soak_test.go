@@ -25,7 +25,7 @@ func buildHasty(t *testing.T) string {
 	require.Contains(t, source, "second = time.Second\n")
 	hasty := lab.Write(t, dir, "limits.go", strings.Replace(source, "second = time.Second\n", "second = 10 * time.Microsecond\n", 1))
 	overlay := lab.Write(t, dir, "overlay.json", fmt.Sprintf(`{"Replace": {%q: %q}}`, limits, hasty))
-	lab.Start(t, append(os.Environ(), "CGO_ENABLED=0"), "go", "-C", lab.Path(), "build", "-overlay", overlay, "-trimpath", "-tags=grpcnotrace", "-ldflags=-s -w", "-o", dir+"/built", "./cmd/gcs-waiter").Exits(0)
+	lab.Start(t, append(os.Environ(), "GOFLAGS=-overlay="+overlay), "make", "-C", lab.Path(), "build", "BINARY="+dir+"/built").Exits(0)
 	lab.Shell(t, dir, "cp built gcs-waiter")
 	return dir + "/gcs-waiter"
 }
@@ -59,15 +59,16 @@ func (b *bench) soak(t *testing.T) {
 		return pod.Start(t, "/gcs-waiter", headName+":"+lab.Port(address), "--min-nodes=2", "--verbose", "--log-format=json", "--attempt-timeout=50ms")
 	}
 	plain, wide := start(), start("GOMAXPROCS=128")
+	refused := lab.Start(t, nil, binary, peers.FreeAddress(t), "--verbose")
 
 	var heaps, files sample
-	for min(plain.Lines(), wide.Lines()) < attempts*101/100 { // a few lines are heartbeats
+	for min(refused.Lines(), plain.Lines(), wide.Lines()) < attempts*101/100 { // a few lines are heartbeats
 		for _, begin := range kinds {
 			end := begin()
 			time.Sleep(200 * time.Millisecond)
 			end()
 		}
-		require.True(t, plain.Running() && wide.Running())
+		require.True(t, refused.Running() && plain.Running() && wide.Running())
 		open, err := os.ReadDir("/proc/" + pidOf(wide) + "/fd")
 		require.NoError(t, err)
 		heaps, files = append(heaps, memory(t, wide, "RssAnon")), append(files, float64(len(open)))
@@ -75,7 +76,9 @@ func (b *bench) soak(t *testing.T) {
 	assert.GreaterOrEqual(t, strings.Count(plain.Output(), "attempt_failed"), attempts)
 	causes := regexp.MustCompile(`"cause":"\w+"`).FindAllString(wide.Output(), -1)
 	slices.Sort(causes)
-	b.compareMemory("Peak memory after 100,000 attempts", memory(t, plain, "VmHWM"), false)
+	b.compareMemory("Peak memory after 100,000 attempts, all refused", memory(t, refused, "VmHWM"), false)
+	b.compareMemory("Peak memory after 100,000 attempts, with failures of every kind", memory(t, plain, "VmHWM"), false)
+	b.note("Memory at the end of that soak", "%.1f MiB of the binary's own pages, and %.1f MiB private", memory(t, plain, "RssFile"), memory(t, plain, "RssAnon"))
 
 	half, peak := len(heaps)/2, memory(t, wide, "VmHWM")
 	b.note(fmt.Sprintf("The same soak with `GOMAXPROCS=128`, through %d causes", len(slices.Compact(causes))),
