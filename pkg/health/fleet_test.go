@@ -1,6 +1,7 @@
 package health
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"math/rand/v2"
@@ -31,7 +32,9 @@ type world struct {
 	// dropsAAAA never answers an AAAA query.
 	dropsAAAA bool
 	// accepts makes the peer accept each connection and close it.
-	accepts     bool
+	accepts bool
+	// dialError replaces the refusal that a peer otherwise gives.
+	dialError   error
 	maxInterval time.Duration
 
 	mu             sync.Mutex
@@ -95,7 +98,7 @@ func (w *world) dial(_ context.Context, _, address string) (net.Conn, error) {
 		w.firstDial[address] = time.Since(w.start)
 	}
 	if !w.accepts {
-		return nil, syscall.ECONNREFUSED
+		return nil, cmp.Or[error](w.dialError, syscall.ECONNREFUSED)
 	}
 	ours, theirs := net.Pipe()
 	theirs.Close()
@@ -213,13 +216,24 @@ func TestANewNameIsNoticedSoon(t *testing.T) {
 }
 
 func TestANameThatMovesIsFollowed(t *testing.T) {
-	w := (&world{records: headAt(func(now time.Duration) []string {
+	records := headAt(func(now time.Duration) []string {
 		return [][]string{nil, {"10.0.0.1"}, {"10.0.0.2"}, nil, {"10.0.0.3"}}[now/(10*time.Second)]
-	})}).wait(t, "head", 49*time.Second)
-	for endpoint, moved := range map[string]float64{"10.0.0.1:1": 10, "10.0.0.2:1": 20, "10.0.0.3:1": 40} {
-		assert.InDelta(t, moved+0.6, w.firstDial[endpoint].Seconds(), 0.6, endpoint)
+	})
+	for dialError, within := range map[error]float64{syscall.EHOSTUNREACH: 1.2, syscall.ECONNREFUSED: 2} {
+		w := (&world{records: records, dialError: dialError}).wait(t, "head", 49*time.Second)
+		for endpoint, moved := range map[string]float64{"10.0.0.1:1": 10, "10.0.0.2:1": 20, "10.0.0.3:1": 40} {
+			assert.InDelta(t, moved+within/2, w.firstDial[endpoint].Seconds(), within/2, endpoint)
+		}
+		assert.Zero(t, perSecond(w.dials, 32*time.Second, 40*time.Second), "an address that is gone is not tried")
 	}
-	assert.Zero(t, perSecond(w.dials, 32*time.Second, 40*time.Second), "an address that is gone is not tried")
+}
+
+func TestANameIsAskedForLessWhileItsPodRefuses(t *testing.T) {
+	queries := func(dialError error) float64 {
+		w := (&world{records: headAt(from(0, "10.0.0.1")), dialError: dialError}).wait(t, headName, eagerPhase)
+		return perSecond(w.queries, 0, eagerPhase)
+	}
+	assert.Less(t, queries(syscall.ECONNREFUSED), 0.75*queries(syscall.EHOSTUNREACH))
 }
 
 func TestAnAttemptCutShortBlamesNobody(t *testing.T) {

@@ -51,6 +51,7 @@ func (c *checker) loop(ctx context.Context, more func(Result) bool) {
 		}
 		result.Pause = pace.pauseAfter(result)
 		if c.name != nil {
+			c.name.refused = result.Failure != nil && result.Failure.Cause == ConnectionRefused
 			c.name.slowdown = 1
 			if pace.isPatient() {
 				c.name.slowdown = 2

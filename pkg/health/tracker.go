@@ -21,6 +21,8 @@ type nameTracker struct {
 	host    string
 	// slowdown stretches the budget, which starts at under two queries a second.
 	slowdown float64
+	// refused halves the peeks. A pod that refuses is alive, so its name seldom moves.
+	refused bool
 
 	known              answer
 	nextPeek, nextFull time.Time
@@ -78,7 +80,11 @@ func (t *nameTracker) peekShowsChange(ctx context.Context) bool {
 	ctx, cancel := context.WithTimeout(ctx, peekTimeout)
 	defer cancel()
 	peeked := t.service.lookupFamily(ctx, guess, ipv6)
-	t.nextPeek = t.after(t.nextPeek, time.Duration(max(t.service.queries.Swap(0), 1))*peekQueryGap)
+	gap := time.Duration(max(t.service.queries.Swap(0), 1)) * peekQueryGap
+	if t.refused && peeked.digest(ipv6) == t.known.digest(ipv6) {
+		gap *= 2
+	}
+	t.nextPeek = t.after(t.nextPeek, gap)
 
 	if time.Until(t.nextFull) > t.stretch(maxQueryDebt) {
 		return false // answers that keep changing must not break the budget
