@@ -49,16 +49,28 @@ func (b *bench) compareMemory(what string, peak float64, charted bool) {
 	b.compare(comparison{what, "MiB", peak, b.rayMemory, b.probeMemory, charted}, "7 times less; less than the probe", peak*7 <= b.rayMemory && peak < b.probeMemory)
 }
 
+// bareDialer is the least that a Go program can do at five attempts a second.
+const bareDialer = `package main
+import ("net"; "os"; "runtime"; "time")
+func main() {
+	for runtime.GOMAXPROCS(1); ; time.Sleep(210 * time.Millisecond) {
+		net.Dial("tcp", os.Args[1])
+	}
+}`
+
 func (b *bench) cpu(t *testing.T) {
 	const window = 110 * time.Second
 	closed, dns := peers.FreeAddress(t), lab.StartDNS(t)
 	dns.Set(headName, "127.0.0.1")
 	byName := headName + ":" + lab.Port(closed)
+	dir := t.TempDir()
+	lab.Start(t, append(os.Environ(), "CGO_ENABLED=0"), "go", "build", "-o", dir+"/dialer", lab.Write(t, dir, "dialer.go", bareDialer)).Exits(0)
 	processes := []*lab.Process{
 		b.startWaiter(t, closed), b.startLoop(t, closed), b.startProbeLoop(t, closed),
 		dns.Pod(t).Start(t, "/gcs-waiter", byName),
 		dns.Pod(t).Start(t, "/gcs-waiter", "missing.ml.svc.cluster.local"),
 		lab.NewCA(t, "ca").Issue(t, lab.Request{}).In(dns.Pod(t)).Start(t, "/gcs-waiter", byName),
+		lab.Start(t, nil, dir+"/dialer", closed),
 	}
 	time.Sleep(3 * time.Second)
 	percent := make([]float64, len(processes))
@@ -75,6 +87,7 @@ func (b *bench) cpu(t *testing.T) {
 	for i, what := range []string{"CPU while refused, by name", "CPU while the name is missing", "CPU while refused, by name, with TLS files"} {
 		b.compare(alone(what, unit, percent[3+i]), target, percent[3+i] < 0.3)
 	}
+	b.note("CPU of a Go program that only dials that port and sleeps, as often", "%.2f%%", percent[6])
 }
 
 func (b *bench) nodes(t *testing.T) {

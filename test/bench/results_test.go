@@ -55,7 +55,7 @@ func (r *results) note(what, format string, args ...any) {
 
 func (r *results) tables() string {
 	return "| What | gcs-waiter | `ray health-check`, or its loop | grpc-health-probe, or its loop | Target | Met |\n| --- | --- | --- | --- | --- | --- |\n" + r.rows +
-		"\n| Under load | Result |\n| --- | --- |\n" + r.notes
+		"\n| Also measured | Result |\n| --- | --- |\n" + r.notes
 }
 
 func (r *results) publish(t *testing.T) {

@@ -62,7 +62,7 @@ func (b *bench) soak(t *testing.T) {
 	refused := lab.Start(t, nil, binary, peers.FreeAddress(t), "--verbose")
 
 	var heaps, files sample
-	for min(refused.Lines(), plain.Lines(), wide.Lines()) < attempts*101/100 { // a few lines are heartbeats
+	for min(refused.Count("(dial tcp"), plain.Count("attempt_failed"), wide.Count("attempt_failed")) < attempts {
 		for _, begin := range kinds {
 			end := begin()
 			time.Sleep(200 * time.Millisecond)
@@ -73,7 +73,6 @@ func (b *bench) soak(t *testing.T) {
 		require.NoError(t, err)
 		heaps, files = append(heaps, memory(t, wide, "RssAnon")), append(files, float64(len(open)))
 	}
-	assert.GreaterOrEqual(t, strings.Count(plain.Output(), "attempt_failed"), attempts)
 	causes := regexp.MustCompile(`"cause":"\w+"`).FindAllString(wide.Output(), -1)
 	slices.Sort(causes)
 	b.compareMemory("Peak memory after 100,000 attempts, all refused", memory(t, refused, "VmHWM"), false)

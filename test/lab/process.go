@@ -66,11 +66,11 @@ func (p *Process) Output() string {
 	return p.output.String()
 }
 
-// Lines returns how many lines the output has so far.
-func (p *Process) Lines() int {
+// Count returns how often the output holds words so far.
+func (p *Process) Count(words string) int {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	return bytes.Count(p.output.Bytes(), []byte("\n"))
+	return bytes.Count(p.output.Bytes(), []byte(words))
 }
 
 // Running tells whether the process has not exited yet.
