@@ -80,8 +80,9 @@ func (t *nameTracker) peekShowsChange(ctx context.Context) bool {
 	ctx, cancel := context.WithTimeout(ctx, peekTimeout)
 	defer cancel()
 	peeked := t.service.lookupFamily(ctx, guess, ipv6)
+	peekedDigest, knownDigest := peeked.digest(ipv6), t.known.digest(ipv6)
 	gap := time.Duration(max(t.service.queries.Swap(0), 1)) * peekQueryGap
-	if t.refused && peeked.digest(ipv6) == t.known.digest(ipv6) {
+	if t.refused && peekedDigest == knownDigest {
 		gap *= 2
 	}
 	t.nextPeek = t.after(t.nextPeek, gap)
@@ -91,10 +92,10 @@ func (t *nameTracker) peekShowsChange(ctx context.Context) bool {
 	}
 	before, seen := t.lastPeek[guess]
 	if !seen {
-		before = t.known.digest(ipv6)
+		before = knownDigest
 	}
-	t.lastPeek[guess] = peeked.digest(ipv6)
-	return t.lastPeek[guess] != before || (peeked.err == nil && t.known.err != nil)
+	t.lastPeek[guess] = peekedDigest
+	return peekedDigest != before || (peeked.err == nil && t.known.err != nil)
 }
 
 // after returns the time one jittered gap after due, or after now if that is later.
